@@ -6,11 +6,14 @@ import torch
 from scipy.spatial.distance import cdist, pdist
 from torch import nn
 
-from vi_lib.versions import pooling
+from vi_lib.experiments.move.conditions import FULL_MODEL
+from vi_lib.versions import layers, mining, pooling, prelu, winograd
 from vi_lib.versions.anatomy import attention_over_time, key_scores, paper_input, plain_stages
 from vi_lib.versions.embedding import distance_rows, embed, fold
-from vi_lib.versions.layers import OneSlopePReLU, best_key_response, stack_octave
+from vi_lib.versions.layers import best_key_response, stack_octave
+from vi_lib.versions.mining import triplet_loss
 from vi_lib.versions.move import Move, MoveConfig
+from vi_lib.versions.prelu import OneSlopePReLU
 from vi_lib.versions.winograd import time_convolution
 
 NARROW = MoveConfig(embedding_size=600, channels=8)
@@ -42,31 +45,36 @@ def test_the_published_network_has_the_published_shape():
 
 @pytest.mark.parametrize("slope", [0.01, -0.7])
 @pytest.mark.parametrize(("kernel", "frames"), [(180, 180), (180, 321), (180, 1801), (10, 100), (7, 1234)])
-def test_the_fft_layer_equals_direct_convolution_in_value_and_gradient(kernel, frames, slope):
+@pytest.mark.parametrize("of_input", [True, False])  # without that gradient, short filters skip the FFT
+def test_the_first_layer_equals_direct_convolution_in_value_and_gradient(kernel, frames, slope, of_input):
     torch.manual_seed(frames)
     conv, prelu = (
         nn.Conv2d(1, 67 if frames == 321 else 3, (12, kernel)).double(),
         nn.PReLU(init=slope).double(),
     )
-    pcp = torch.rand(2, 12, frames, dtype=torch.float64, requires_grad=True)
+    pcp = torch.rand(2, 12, frames, dtype=torch.float64, requires_grad=of_input)
     direct = nn.MaxPool2d((12, 1))(prelu(conv(stack_octave(pcp)[:, None])))
     fast = best_key_response(pcp, conv, prelu)
     torch.testing.assert_close(fast, direct)
-    inputs, upstream = [pcp, *conv.parameters(), prelu.weight], torch.randn_like(direct)
+    inputs, upstream = [pcp] * of_input + [*conv.parameters(), prelu.weight], torch.randn_like(direct)
     torch.testing.assert_close(*(torch.autograd.grad(y, inputs, upstream) for y in (fast, direct)))
 
 
 @pytest.mark.parametrize("slope", [0.01, 0.0, -0.7])
-def test_the_fast_prelu_equals_torchs(slope):
+@pytest.mark.parametrize("axes", [(0, 1, 2), (2, 0, 1)])
+def test_the_fast_prelu_equals_torchs(slope, axes):
     torch.manual_seed(0)
-    x, upstream = torch.randn(4, 5, 6, requires_grad=True), torch.randn(4, 5, 6)
+    x = torch.randn(4, 5, 6).permute(axes).requires_grad_()
+    upstream = torch.randn(x.shape)
     results = []
     for layer in (OneSlopePReLU(init=slope), nn.PReLU(init=slope)):
         results.append((y := layer(x), *torch.autograd.grad(y, [x, layer.weight], upstream)))
     torch.testing.assert_close(*results)
 
 
-@pytest.mark.parametrize(("dilation", "frames"), [(1, 5), (1, 34), (13, 53), (13, 157), (20, 160), (20, 333)])
+@pytest.mark.parametrize(
+    ("dilation", "frames"), [(1, 5), (1, 34), (1, 1100), (1, 400), (13, 53), (13, 157), (20, 160), (20, 333)]
+)
 def test_winograds_convolution_equals_torchs_in_value_and_gradient(dilation, frames):
     torch.manual_seed(frames)
     conv = nn.Conv2d(128, 7, (1, 5), dilation=(1, dilation)).double()
@@ -149,6 +157,35 @@ def test_poolings_meet_at_their_limits():
     by_hand = (h[:, :3].exp() * h[:, 3:]).sum(-1) / h[:, :3].exp().sum(-1)
     torch.testing.assert_close(pooling.adaptive_attention(h, one), by_hand)
     torch.testing.assert_close(pooling.plain_attention(h, zero), by_hand)
+
+
+@pytest.mark.parametrize("alpha", [0.0, 1.5, -200.0])
+@pytest.mark.parametrize(("pool", "size"), [(pooling.adaptive_attention, 10), (pooling.auto_pool, 20)])
+def test_softmax_poolings_equal_their_formula_in_value_and_gradient(pool, size, alpha):
+    torch.manual_seed(0)
+    h = torch.randn(3, 20, 9, dtype=torch.float64, requires_grad=True)
+    alpha = torch.tensor(alpha, dtype=torch.float64, requires_grad=True)
+    fast, plain = pool(h, alpha), ((alpha * h[:, :size]).softmax(-1) * h[:, -size:]).sum(-1)
+    torch.testing.assert_close(fast, plain)
+    upstream = torch.randn_like(plain)
+    torch.testing.assert_close(*(torch.autograd.grad(y, [h, alpha], upstream) for y in (fast, plain)))
+
+
+@pytest.mark.parametrize("pool", pooling.POOLINGS.values())
+def test_a_training_step_has_the_gradients_of_pytorchs_own_layers(pool, monkeypatch):
+    torch.manual_seed(0)
+    model = Move(FULL_MODEL["study"].but(embedding_size=300, pooling=pool).config).double()
+    patches, works = torch.tensor(np.stack(tracks(*[900] * 8))).double(), torch.arange(8) // 2
+
+    def gradients():
+        loss = triplet_loss(model(patches), works, torch.Generator())
+        return loss, torch.autograd.grad(loss, list(model.parameters()), allow_unused=True)
+
+    fast = gradients()
+    for module in (layers, pooling, prelu, winograd):
+        monkeypatch.setattr(module, "suits_kernels", lambda x: False)
+    monkeypatch.setattr(mining._BatchDistances, "apply", lambda e: torch.cdist(e, e) ** 2 / e.shape[1])
+    torch.testing.assert_close(fast, gradients())
 
 
 def test_only_attention_doubles_the_last_convolution():

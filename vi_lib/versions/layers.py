@@ -1,14 +1,17 @@
-"""MOVE's first layer and its activation, each faster than its plain form and equal to it."""
+"""MOVE's first layer, faster than its plain form and equal to it."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import torch
 from scipy.fft import next_fast_len
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from vi_lib.versions.kernels import suits_kernels
+from vi_lib.versions.short_filters import WinningResponse
+
 PITCHES = 12
+_SHORT_FILTER = 24  # frames; the FFT is faster for longer ones
 _CPU_CHUNK = 2**19  # responses computed at once, so that they stay in the processor's cache
 _CPU_FILTERS = 64  # as many as fit one block in such a chunk
 _GPU_CHUNK = 2**27
@@ -41,6 +44,10 @@ def key_responses(pcp: Tensor, weight: Tensor) -> Iterator[Tensor]:
 def best_key_response(pcp: Tensor, conv: nn.Conv2d, prelu: nn.PReLU) -> Tensor:
     """``prelu(conv(stack_octave(pcp)))``, maximised over the transpositions: ``(B, C, 1, T - K + 1)``."""
     assert conv.bias is not None
+    if suits_kernels(pcp) and conv.weight.shape[-1] <= _SHORT_FILTER and not pcp.requires_grad:
+        winners = WinningResponse.apply(pcp, conv.weight.squeeze(1), conv.bias, prelu.weight.item())
+        return prelu(winners).mT.unsqueeze(2)
+
     group = _CPU_FILTERS if pcp.device.type == "cpu" else conv.out_channels
     # While its slope is not negative a PReLU keeps order, and can wait until 11 of 12 values are gone.
     keeps_order = bool(prelu.weight >= 0)
@@ -60,25 +67,3 @@ def best_key_response(pcp: Tensor, conv: nn.Conv2d, prelu: nn.PReLU) -> Tensor:
 def _maximum(responses: Tensor) -> Tensor:
     # max() sends the gradient to one winner, as max pooling does; amax() is faster but keeps its input.
     return responses.max(dim=2).values if responses.requires_grad else responses.amax(dim=2)
-
-
-class OneSlopePReLU(nn.PReLU):
-    """``nn.PReLU()`` through the leaky ReLU's kernels, which are several times faster on a CPU."""
-
-    def forward(self, input: Tensor) -> Tensor:
-        if input.device.type == "cpu":
-            return _LeakyReLU.apply(input, self.weight)
-        return super().forward(input)
-
-
-class _LeakyReLU(torch.autograd.Function):
-    @staticmethod
-    def forward(ctx: Any, x: Tensor, slope: Tensor) -> Tensor:
-        ctx.save_for_backward(x, slope)
-        return F.leaky_relu(x, slope.item())
-
-    @staticmethod
-    def backward(ctx: Any, grad: Tensor) -> tuple[Tensor, Tensor]:
-        x, slope = ctx.saved_tensors
-        slope_grad = x.clamp(max=0).mul_(grad).sum(dtype=slope.dtype).reshape(1)
-        return torch.ops.aten.leaky_relu_backward(grad, x, slope.item(), False), slope_grad

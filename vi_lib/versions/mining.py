@@ -5,6 +5,7 @@ It returns the index of one positive and of one negative for each anchor.
 """
 
 from collections.abc import Callable
+from typing import Any
 
 import torch
 from torch import Generator, Tensor
@@ -16,6 +17,21 @@ def embedding_distances(a: Tensor, b: Tensor) -> Tensor:
     """Squared Euclidean distance divided by d, from each row of ``a`` to each row of ``b``."""
     squares = a.square().sum(dim=1)[:, None] + b.square().sum(dim=1)
     return torch.addmm(squares, a, b.T, alpha=-2).clamp(min=0) / a.shape[1]
+
+
+class _BatchDistances(torch.autograd.Function):
+    """`embedding_distances` of a batch to itself, whose gradient is a single matrix product."""
+
+    @staticmethod
+    def forward(ctx: Any, embeddings: Tensor) -> Tensor:
+        ctx.save_for_backward(embeddings)
+        return embedding_distances(embeddings, embeddings)
+
+    @staticmethod
+    def backward(ctx: Any, grad: Tensor) -> Tensor:
+        (embeddings,) = ctx.saved_tensors
+        pull = (grad + grad.T) * (2 / embeddings.shape[1])
+        return (pull.sum(dim=1).diag() - pull) @ embeddings
 
 
 def hard_mining(
@@ -53,7 +69,7 @@ def triplet_loss(
     positive = ~negative & ~torch.eye(len(works), dtype=torch.bool, device=works.device)
     if not (positive.any(dim=1) & negative.any(dim=1)).all():
         raise ValueError("a batch needs at least two works, with two songs each")
-    distances = embedding_distances(embeddings, embeddings)
+    distances = _BatchDistances.apply(embeddings)
     positives, negatives = mining(distances.detach(), positive, negative, rng)
     anchors = torch.arange(len(works), device=works.device)
     return (distances[anchors, positives] - distances[anchors, negatives] + margin).relu().mean()

@@ -7,9 +7,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from vi_lib.versions.layers import PITCHES, OneSlopePReLU, best_key_response
+from vi_lib.versions.layers import PITCHES, best_key_response
 from vi_lib.versions.pcp import DEFAULT_FRONT_END
 from vi_lib.versions.pooling import Pooling, adaptive_attention
+from vi_lib.versions.prelu import OneSlopePReLU
 from vi_lib.versions.winograd import time_convolution
 
 _WIDTH = 5
@@ -83,7 +84,8 @@ class Move(nn.Module):
         """Pad a short track with silence, as training patches are, and coarsen the frames."""
         if pcp.ndim != 3 or pcp.shape[1] != PITCHES:
             raise ValueError(f"MOVE takes crema-PCP of shape (batch, 12, frames), not {tuple(pcp.shape)}")
-        pcp = F.pad(pcp, (0, max(0, self.config.receptive_field - pcp.shape[-1])))
+        if (missing := self.config.receptive_field - pcp.shape[-1]) > 0:
+            pcp = F.pad(pcp, (0, missing))
         return F.avg_pool1d(pcp, self.config.coarsening)
 
     def patterns(self, pcp: Tensor) -> Tensor:
@@ -98,7 +100,7 @@ class Move(nn.Module):
         h = self.prelu2(time_convolution(patterns, self.conv2))
         h = self.prelu3(time_convolution(h, self.conv3))
         h = self.prelu4(time_convolution(h, self.conv4))
-        return self.prelu5(time_convolution(h, self.conv5))[:, :, 0]
+        return self.prelu5(time_convolution(h, self.conv5)).squeeze(2)
 
     def summarise(self, pcp: Tensor) -> Tensor:
         """All that the network keeps of a track: ``(B, pooled_channels)``."""

@@ -8,6 +8,9 @@ from collections.abc import Callable
 
 from torch import Tensor
 
+from vi_lib.versions.kernels import suits_kernels
+from vi_lib.versions.softmax_sum import SoftmaxSum
+
 Pooling = Callable[[Tensor, Tensor], Tensor]
 
 
@@ -18,8 +21,7 @@ def attention_weights(scores: Tensor, alpha: Tensor | float) -> Tensor:
 
 def adaptive_attention(features: Tensor, alpha: Tensor) -> Tensor:
     """MOVE's pooling: the first half of the channels says when to listen to the second."""
-    scores, values = features.chunk(2, dim=1)
-    return (attention_weights(scores, alpha) * values).sum(dim=-1)
+    return _attend(features, alpha, features.shape[1] // 2)
 
 
 def plain_attention(features: Tensor, alpha: Tensor) -> Tensor:
@@ -29,7 +31,7 @@ def plain_attention(features: Tensor, alpha: Tensor) -> Tensor:
 
 def auto_pool(features: Tensor, alpha: Tensor) -> Tensor:
     """Each channel weights itself, between the mean and the maximum (McFee, Salamon and Bello, 2018)."""
-    return (attention_weights(features, alpha) * features).sum(dim=-1)
+    return _attend(features, alpha, features.shape[1])
 
 
 def max_pool(features: Tensor, alpha: Tensor) -> Tensor:
@@ -40,6 +42,13 @@ def max_pool(features: Tensor, alpha: Tensor) -> Tensor:
 def mean_pool(features: Tensor, alpha: Tensor) -> Tensor:
     """The mean of each channel."""
     return features.mean(dim=-1)
+
+
+def _attend(features: Tensor, alpha: Tensor, size: int) -> Tensor:
+    """The first ``size`` channels weight the last ``size``."""
+    if suits_kernels(features):
+        return SoftmaxSum.apply(features.mT.contiguous(), alpha, size)
+    return (attention_weights(features[:, :size], alpha) * features[:, -size:]).sum(dim=-1)
 
 
 POOLINGS = {f.__name__: f for f in (adaptive_attention, plain_attention, auto_pool, max_pool, mean_pool)}

@@ -41,6 +41,7 @@ def train(
     config: MoveConfig | None = None,
     recipe: Recipe | None = None,
     validate: Validation | None = None,
+    validate_every: int = 1,
     workers: int = 0,
     **trainer_options: Any,
 ) -> Move:
@@ -52,13 +53,15 @@ def train(
         crema-PCP ``(12, T)`` and the work of each track.
     folder
         Belongs to this training alone: one with other settings or data is refused.
-    validate
-        Called after each epoch; the scores that it returns join the curves.
+    validate, validate_every
+        Called after every so many epochs, and after the last. The scores that it returns join the curves.
     workers
         Processes that prepare batches.
     trainer_options
         For Lightning's ``Trainer``, such as ``accelerator="gpu"``, ``precision="bf16-mixed"``, ``devices=4``.
     """
+    if validate_every < 1:
+        raise ValueError(f"validate_every must be at least 1, not {validate_every}")
     config, recipe, folder = config or MoveConfig(), recipe or Recipe(), Path(folder)
     data = CliqueDataModule(features, works, recipe, workers=workers)
     data.train_dataloader()  # unusable data fails here, before it claims the folder
@@ -76,7 +79,7 @@ def train(
     if options["devices"] != 1 or options.get("num_nodes", 1) > 1:
         options.setdefault("strategy", "ddp_find_unused_parameters_true")  # some poolings ignore alpha
     callbacks = [
-        _Curves(folder / "curves.csv", validate),
+        _Curves(folder / "curves.csv", validate, validate_every),
         ModelCheckpoint(folder, last.stem, enable_version_counter=False, save_on_train_epoch_end=True),
         *options.pop("callbacks", []),
     ]
@@ -119,8 +122,8 @@ def _claim(folder: Path, config: MoveConfig, recipe: Recipe, data: str) -> None:
 class _Curves(pl.Callback):
     """Shows progress and records each epoch. The rows ride in the checkpoint, so a restart loses none."""
 
-    def __init__(self, path: Path, validate: Validation | None) -> None:
-        self.path, self.validate = path, validate
+    def __init__(self, path: Path, validate: Validation | None, validate_every: int) -> None:
+        self.path, self.validate, self.validate_every = path, validate, validate_every
         self.rows: list[dict[str, float]] = []
 
     def state_dict(self) -> dict[str, Any]:
@@ -147,12 +150,10 @@ class _Curves(pl.Callback):
             )
         if not trainer.is_global_zero:
             return
-        scores = (
-            {name: float(x) for name, x in self.validate(pl_module.network).items()} if self.validate else {}
-        )
-        self.rows.append(
-            {"epoch": trainer.current_epoch + 1, "step": trainer.global_step, "loss": loss} | scores
-        )
+        epoch, scores = trainer.current_epoch + 1, {}
+        if self.validate and (epoch % self.validate_every == 0 or epoch == trainer.max_epochs):
+            scores = {name: float(x) for name, x in self.validate(pl_module.network).items()}
+        self.rows.append({"epoch": epoch, "step": trainer.global_step, "loss": loss} | scores)
         self.bar.set_postfix(loss=loss, **scores)
         for logger in trainer.loggers:
             logger.log_metrics(scores, trainer.global_step)

@@ -7,82 +7,125 @@ frames at 8 points, multiply there, and interpolate. Between channels, each prod
 from functools import cache
 from typing import Any
 
+import numba
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.nn import functional as F
+
+from vi_lib.versions.kernels import suits_kernels
 
 _TAPS, _STEP, _TILE = 5, 4, 8
 _POINTS = (0, 1, -1, 2, -2, 0.5, -0.5)  # and infinity
 _FEWEST_CHANNELS = 128  # with fewer, the transforms cost what the products save
+_FRAMES_AT_ONCE = 1024  # of short tracks, so that their products stay in the processor's cache
 
 
 def time_convolution(x: Tensor, conv: nn.Conv2d) -> Tensor:
     """``conv(x)`` for ``(B, C, 1, T)`` and a dilated ``(1, 5)`` kernel, in whichever form is faster."""
-    if x.device.type != "cpu" or torch.is_autocast_enabled("cpu") or conv.in_channels < _FEWEST_CHANNELS:
+    if not suits_kernels(x) or max(conv.in_channels, conv.out_channels) < _FEWEST_CHANNELS:
         return conv(x)
-    y = _Winograd.apply(x[:, :, 0].mT, conv.weight[:, :, 0], conv.bias, conv.dilation[1])
-    return y.mT[:, :, None]
+    y = _Winograd.apply(x.squeeze(2).mT.contiguous(), conv.weight.squeeze(2), conv.bias, conv.dilation[1])
+    return y.mT.unsqueeze(2)
 
 
 class _Winograd(torch.autograd.Function):
-    """``(B, T, C)`` to ``(B, T - 4 * dilation, O)``, a track at a time so that it stays in the cache."""
+    """``(B, T, C)`` to ``(B, T - 4 * dilation, O)``."""
 
     @staticmethod
     def forward(ctx: Any, x: Tensor, weight: Tensor, bias: Tensor, dilation: int) -> Tensor:
         ctx.save_for_backward(x, weight)
-        ctx.dilation = dilation
-        of_filter, _, to_outputs = _transforms(x.dtype)
+        of_filter, of_tile, of_outputs = _transforms(x.dtype)
         filters = torch.tensordot(of_filter, weight.permute(2, 1, 0), 1)
         y = x.new_empty(len(x), x.shape[1] - _STEP * dilation, len(weight))
-        for track, out in zip(x, y, strict=True):
-            products = _tiles(track, dilation) @ filters
-            torch.add(_frames(torch.tensordot(to_outputs, products, 1), dilation)[: len(out)], bias, out=out)
+        ctx.tiling = tiling = _Tiling(y.shape[1], dilation)
+        for tracks, out in tiling.groups(x, y):
+            tiling.add(tiling.evaluate(tracks, of_tile) @ filters, of_outputs, out.copy_(bias))
         return y
 
     @staticmethod
     def backward(ctx: Any, grad: Tensor) -> tuple[Tensor, Tensor, Tensor, None]:
-        (x, weight), dilation = ctx.saved_tensors, ctx.dilation
-        of_filter, of_tile, to_outputs = _transforms(x.dtype)
+        (x, weight), tiling = ctx.saved_tensors, ctx.tiling
+        of_filter, of_tile, of_outputs = _transforms(x.dtype)
         filters = torch.tensordot(of_filter, weight.permute(2, 0, 1), 1)
-        x_grad, filter_grad = x.new_empty(x.shape), x.new_zeros(filters.mT.shape)
-        for track, upstream, out in zip(x, grad, x_grad, strict=True):
-            product_grad = torch.tensordot(to_outputs.T, _phases(upstream, dilation), 1)
-            filter_grad.baddbmm_(_tiles(track, dilation).mT, product_grad)
-            tile_grad, shift = (product_grad @ filters).flatten(1), dilation * x.shape[2]
-            phases = x.new_zeros(_STEP, tile_grad.shape[1] + shift)
-            phases[:, :-shift].addmm_(of_tile[:, :_STEP].T, tile_grad)
-            phases[:, shift:].addmm_(of_tile[:, _STEP:].T, tile_grad)
-            out.copy_(_frames(phases.view(_STEP, -1, x.shape[2]), dilation)[: len(out)])
+        x_grad, filter_grad = torch.zeros_like(x), x.new_zeros(filters.mT.shape)
+        for tracks, upstream, out in tiling.groups(x, grad.contiguous(), x_grad):
+            product_grad = tiling.evaluate(upstream, of_outputs)
+            filter_grad.baddbmm_(tiling.evaluate(tracks, of_tile).mT, product_grad)
+            tiling.add(product_grad @ filters, of_tile, out)
         return x_grad, torch.tensordot(of_filter.T, filter_grad, 1).permute(2, 1, 0), grad.sum((0, 1)), None
 
 
-def _phases(frames: Tensor, dilation: int) -> Tensor:
-    """``(T, C)`` to ``(4, rows, C)``. Rows ``r`` and ``r + dilation`` are the halves of a tile."""
-    padded = F.pad(frames, (0, 0, 0, -len(frames) % (_STEP * dilation)))
-    return padded.unflatten(0, (-1, _STEP, dilation)).transpose(0, 1).flatten(1, 2).contiguous()
+class _Tiling:
+    """The tiles that cover a track's outputs. The frames of a tile lie ``dilation`` apart."""
+
+    def __init__(self, outputs: int, dilation: int) -> None:
+        frames = np.arange(outputs)
+        self.starts, self.dilation = frames[frames // dilation % _STEP == 0], dilation
+        self.tracks_at_once = max(1, _FRAMES_AT_ONCE // outputs)
+
+    def groups(self, *batches: Tensor) -> "zip[tuple[Tensor, ...]]":
+        return zip(*(batch.detach().split(self.tracks_at_once) for batch in batches), strict=True)
+
+    def evaluate(self, tracks: Tensor, matrix: Tensor) -> Tensor:
+        """``(B, T, C)`` to ``(8, B * tiles, C)``: `matrix` times the first frames of each tile."""
+        points = tracks.new_empty(_TILE, len(tracks) * len(self.starts), tracks.shape[2])
+        _evaluate(tracks.numpy(), tuple(matrix.T.numpy()), self.starts, self.dilation, points.numpy())
+        return points
+
+    def add(self, points: Tensor, matrix: Tensor, tracks: Tensor) -> None:
+        """Add the transpose of `evaluate` to `tracks`."""
+        _add(points.numpy(), matrix.numpy(), self.starts, self.dilation, tracks.numpy())
 
 
-def _frames(phases: Tensor, dilation: int) -> Tensor:
-    """The inverse of `_phases`, with its padding."""
-    return phases.unflatten(1, (-1, dilation)).transpose(0, 1).flatten(0, 2)
+@numba.njit(cache=True, fastmath={"contract", "reassoc"})
+def _evaluate(
+    tracks: np.ndarray, columns: tuple[np.ndarray, ...], starts: np.ndarray, dilation: int, points: np.ndarray
+) -> None:
+    # A tuple's length is known to the compiler, which can then unroll the sum and vectorise the channels.
+    frames = np.empty((len(columns), tracks.shape[2]), tracks.dtype)
+    weights = np.empty(len(columns), tracks.dtype)
+    for b, track in enumerate(tracks):
+        for tile, start in enumerate(starts):
+            for i in range(len(columns)):
+                t, frame = start + i * dilation, frames[i]
+                for c in range(len(frame)):
+                    frame[c] = track[t, c] if t < len(track) else 0
+            for p in range(_TILE):
+                for i in range(len(columns)):
+                    weights[i] = columns[i][p]
+                out = points[p, b * len(starts) + tile]
+                for c in range(len(out)):
+                    total = weights[0] * frames[0, c]
+                    for i in range(1, len(columns)):
+                        total += weights[i] * frames[i, c]
+                    out[c] = total
 
 
-def _tiles(frames: Tensor, dilation: int) -> Tensor:
-    """Every tile of ``(T, C)`` at the 8 points: ``(8, tiles, C)``."""
-    _, of_tile, _ = _transforms(frames.dtype)
-    phases, shift = _phases(frames, dilation).flatten(1), dilation * frames.shape[1]
-    tiles = (of_tile[:, :_STEP] @ phases[:, :-shift]).addmm_(of_tile[:, _STEP:], phases[:, shift:])
-    return tiles.view(_TILE, -1, frames.shape[1])
+@numba.njit(cache=True, fastmath={"contract", "reassoc"})
+def _add(
+    points: np.ndarray, matrix: np.ndarray, starts: np.ndarray, dilation: int, tracks: np.ndarray
+) -> None:
+    for b in range(len(tracks)):
+        for tile in range(len(starts)):
+            start, row = starts[tile], b * len(starts) + tile
+            for i in range(matrix.shape[1]):
+                t = start + i * dilation
+                if t < tracks.shape[1]:
+                    out = tracks[b, t]
+                    for c in range(len(out)):
+                        total = out[c]
+                        for p in range(_TILE):
+                            total += matrix[p, i] * points[p, row, c]
+                        out[c] = total
 
 
 @cache
 def _transforms(dtype: torch.dtype) -> tuple[Tensor, Tensor, Tensor]:
-    """The matrices G (8, 5), B (8, 8) and A (4, 8) of ``outputs = A (G filter * B tile)``."""
+    """The matrices G (8, 5), B (8, 8) and A (8, 4) of ``outputs = A^T (G filter * B tile)``."""
 
     def powers(count: int) -> np.ndarray:
         return np.vstack([np.vander(_POINTS, count, increasing=True), np.eye(count)[-1]])
 
-    matrices = powers(_TAPS), np.linalg.inv(powers(_TILE)).T, powers(_STEP).T
-    of_filter, of_tile, to_outputs = (torch.tensor(matrix, dtype=dtype).contiguous() for matrix in matrices)
-    return of_filter, of_tile, to_outputs
+    matrices = powers(_TAPS), np.linalg.inv(powers(_TILE)).T, powers(_STEP)
+    of_filter, of_tile, of_outputs = (torch.tensor(matrix, dtype=dtype).contiguous() for matrix in matrices)
+    return of_filter, of_tile, of_outputs

@@ -19,9 +19,9 @@ from vi_lib.experiments.results import with_provenance
 from vi_lib.locations import cache_dir
 from vi_lib.versions.augment import random_patch
 from vi_lib.versions.checkpoints import load_model
-from vi_lib.versions.layers import OneSlopePReLU
 from vi_lib.versions.lightning import CliqueDataModule, MoveModule
 from vi_lib.versions.move import Move
+from vi_lib.versions.prelu import OneSlopePReLU
 from vi_lib.versions.training import DivergedError, data_digest, train
 
 _TRAINING_CODE = (Move, OneSlopePReLU, MoveModule, CliqueDataModule, random_patch)
@@ -50,6 +50,7 @@ def trained(setup: Setup, profile: str, train_on: VersionSet | None = None) -> M
             config=setup.config,
             recipe=setup.recipe,
             validate=None if train_on else partial(validation_scores, validation_set(profile)),
+            validate_every=3 if profile == "study" else 1,  # it costs a sixth of an epoch there
             accelerator="auto" if profile == "paper" else "cpu",
         )
         (folder / "last.ckpt").unlink(missing_ok=True)
