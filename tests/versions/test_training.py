@@ -1,9 +1,14 @@
+import json
+import shutil
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
 import pytorch_lightning as pl
 import torch
 
+from vi_lib.versions import pooling
 from vi_lib.versions.checkpoints import load_model
 from vi_lib.versions.lightning import MoveModule
 from vi_lib.versions.move import MoveConfig
@@ -57,6 +62,50 @@ def test_a_finished_training_is_not_repeated_or_overwritten(tmp_path):
     (tmp_path / "settings.json").unlink()
     with pytest.raises(ValueError, match="would overwrite"):
         run(tmp_path)
+
+
+def test_validation_runs_every_so_many_epochs_and_after_the_last(tmp_path):
+    run(tmp_path, validate=lambda model: {"MAP": 0.5}, validate_every=3)
+    curves = pd.read_csv(tmp_path / "curves.csv")
+    assert curves.epoch.tolist() == [1, 2, 3, 4] and curves.dropna().epoch.tolist() == [3, 4]
+    with pytest.raises(ValueError, match="validate_every must be at least 1"):
+        run(tmp_path, validate_every=0)
+
+
+def test_a_change_in_the_library_is_refused_as_an_edit_and_accepted_as_an_upgrade(tmp_path, monkeypatch):
+    model = run(tmp_path)
+    # Folders in use hold this key, so a change to it needs a migration.
+    assert json.loads((tmp_path / "settings.json").read_text())["lasting_key"] == "02c0e96d87b462ea2e24"
+    monkeypatch.setattr(pooling, "_attend", lambda features, alpha, size: features[:, :size].mean(dim=-1))
+    with pytest.raises(ValueError, match="other settings or data"):
+        run(tmp_path)
+    monkeypatch.setattr("vi_lib.versions.training_folder.version", lambda package: "99.0")
+    with pytest.raises(ValueError, match="other settings or data"):
+        train(FEATURES[::-1], WORKS, tmp_path, config=CONFIG, recipe=Recipe(**SCHEDULE))
+    torch.testing.assert_close(run(tmp_path, callbacks=[Interrupt()]).state_dict(), model.state_dict())
+
+
+def test_an_upgrade_does_not_hide_a_change_in_your_own_function(tmp_path, monkeypatch):
+    run(tmp_path, {"loss": lambda embeddings, works, rng: embeddings[0].square().mean()})
+    monkeypatch.setattr("vi_lib.versions.training_folder.version", lambda package: "99.0")
+    with pytest.raises(ValueError, match="other settings or data"):
+        run(tmp_path, {"loss": lambda embeddings, works, rng: embeddings[1].square().mean()})
+
+
+@pytest.mark.filterwarnings("ignore:The dirpath has changed")
+def test_a_training_that_release_0_2_began_goes_on_once_its_data_is_confirmed(tmp_path):
+    folder = shutil.copytree(Path(__file__).with_name("interrupted-0.2.0"), tmp_path / "old")
+    with pytest.raises(ValueError, match="--same-data"):
+        run(folder)
+    with pytest.raises(ValueError, match="other settings or data"):
+        run(folder, {"learning_rate": 0.2}, same_data=True)
+    epochs = []
+    resumed = run(folder, same_data=True, validate=lambda model: epochs.append(1) or {})
+    assert len(epochs) == 2
+    torch.testing.assert_close(resumed.lin1.weight, run(tmp_path / "new").lin1.weight, rtol=0, atol=1e-3)
+    torch.testing.assert_close(run(folder).state_dict(), resumed.state_dict())
+    with pytest.raises(ValueError, match="other settings or data"):
+        train(FEATURES[::-1], WORKS, folder, config=CONFIG, recipe=Recipe(**SCHEDULE), same_data=True)
 
 
 def test_mixed_precision_trains(tmp_path):

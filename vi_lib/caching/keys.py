@@ -25,15 +25,17 @@ from vi_lib.caching.reach import code_blocks, file_states, library_name, module_
 _PLAIN = (bool, int, float, complex, type(None))
 
 
-def digest(*inputs: Any) -> str:
+def digest(*inputs: Any, vi_lib_by_name: bool = False) -> str:
     """A short key for the values, arrays, configs, objects and functions.
+
+    With `vi_lib_by_name`, it ignores the code of vi_lib's functions and classes, to outlast an upgrade.
 
     Raises
     ------
     TypeError
         If one of them uses something whose state cannot be read, such as an open file or a generator.
     """
-    walk = _Walk()
+    walk = _Walk(vi_lib_by_name)
     tree = walk.value(inputs, "caller")
     return hashlib.sha256(json.dumps([tree, file_states(walk.texts)]).encode()).hexdigest()[:20]
 
@@ -41,7 +43,8 @@ def digest(*inputs: Any) -> str:
 class _Walk:
     """Turns values into JSON. ``owner`` is whose code holds a value: caller, user, vi_lib or library."""
 
-    def __init__(self) -> None:
+    def __init__(self, vi_lib_by_name: bool) -> None:
+        self.vi_lib_by_name = vi_lib_by_name
         self.texts: set[str] = set()
         self.definitions: dict[int, tuple[int, Any]] = {}  # holding each one keeps its id from being reused
         self.enclosing: list[int] = []
@@ -91,6 +94,8 @@ class _Walk:
         if owner == "library":  # a decorator's result holds what it wraps
             held = self.value([named, getattr(function, "__wrapped__", None)], owner)
             return [library_name(function.__globals__["__name__"]), code.co_qualname, held]
+        if owner == "vi_lib" and self.vi_lib_by_name:
+            return [owner, code.co_qualname, self.value(named, owner)]
         blocks = list(code_blocks(code))
         named |= named_values(function)
         words = {
@@ -105,6 +110,8 @@ class _Walk:
     def cls(self, cls: type) -> Any:
         if (owner := owner_of(cls)) == "library":
             return [library_name(cls.__module__), cls.__qualname__]
+        if owner == "vi_lib" and self.vi_lib_by_name:
+            return [owner, cls.__qualname__]
         members = {k: v for k, v in vars(cls).items() if not k.startswith("__") or inspect.isfunction(v)}
         members.pop("_abc_impl", None)
         return self.value([cls.__name__, cls.__bases__, members], owner)

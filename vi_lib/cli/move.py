@@ -63,6 +63,7 @@ def _train(args: argparse.Namespace) -> None:
         recipe=setup.recipe,
         validate=partial(validation_scores, validation) if validation else None,
         workers=args.workers,
+        same_data=args.same_data,
         accelerator="gpu" if args.gpu else "cpu",
         precision="bf16-mixed" if args.mixed_precision else "32-true",
         devices=args.devices,
@@ -110,6 +111,11 @@ def register(commands: argparse._SubParsersAction) -> None:
     train.add_argument("--devices", type=int, default=1, help="GPUs or CPU processes that share each batch")
     train.add_argument("--nodes", type=int, default=1, help="machines that share each batch")
     train.add_argument("--workers", type=int, default=0, help="processes that prepare batches")
+    train.add_argument(
+        "--same-data",
+        action="store_true",
+        help="confirm that SET is that of a DIR from 0.2.0 or earlier",
+    )
 
     evaluate = commands.add_parser("evaluate", help="score a trained MOVE on a set of versions")
     evaluate.set_defaults(run=_evaluate)

@@ -27,9 +27,8 @@ class _LeakyReLU(torch.autograd.Function):
     @staticmethod
     def backward(ctx: Any, grad: Tensor) -> tuple[Tensor, Tensor]:
         x, slope = ctx.saved_tensors
-        order = np.argsort(x.stride())[
-            ::-1
-        ].tolist()  # as x lies in memory, so that flattening copies nothing
+        # As x lies in memory, so that flattening copies nothing.
+        order = np.argsort(x.stride())[::-1].tolist()
         inputs, upstream = (part.detach().permute(order).contiguous() for part in (x, grad))
         x_grad = torch.empty_like(inputs)
         flat = (part.view(-1).numpy() for part in (inputs, upstream, x_grad))

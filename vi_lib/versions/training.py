@@ -3,7 +3,6 @@
 It gets ``last.ckpt`` after every epoch, ``curves.csv`` with a row an epoch, and ``model.pt`` at the end.
 """
 
-import json
 import logging
 import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -25,6 +24,7 @@ from vi_lib.versions.checkpoints import load_model, read_checkpoint, save_model
 from vi_lib.versions.lightning import CliqueDataModule, MoveModule
 from vi_lib.versions.move import Move, MoveConfig
 from vi_lib.versions.recipe import Recipe
+from vi_lib.versions.training_folder import claim
 
 Validation = Callable[[Move], Mapping[str, float]]
 
@@ -43,6 +43,7 @@ def train(
     validate: Validation | None = None,
     validate_every: int = 1,
     workers: int = 0,
+    same_data: bool = False,
     **trainer_options: Any,
 ) -> Move:
     """Train a network, or go on from where the same training stopped, or return it if it is finished.
@@ -57,6 +58,8 @@ def train(
         Called after every so many epochs, and after the last. The scores that it returns join the curves.
     workers
         Processes that prepare batches.
+    same_data
+        Confirms that a folder from vi_lib 0.2.0 or earlier was trained on this data. It is needed once.
     trainer_options
         For Lightning's ``Trainer``, such as ``accelerator="gpu"``, ``precision="bf16-mixed"``, ``devices=4``.
     """
@@ -65,7 +68,7 @@ def train(
     config, recipe, folder = config or MoveConfig(), recipe or Recipe(), Path(folder)
     data = CliqueDataModule(features, works, recipe, workers=workers)
     data.train_dataloader()  # unusable data fails here, before it claims the folder
-    _claim(folder, config, recipe, data_digest(features, works))
+    claim(folder, config, recipe, data_digest(features, works), same_data=same_data)
     if (folder / "model.pt").exists():
         return load_model(folder / "model.pt", pooling=config.pooling)
 
@@ -104,19 +107,6 @@ def train(
 def data_digest(features: Sequence[np.ndarray], works: ArrayLike) -> str:
     """A key for the content of a training set."""
     return digest(np.asarray(works).tolist(), [describe(track) for track in features])
-
-
-def _claim(folder: Path, config: MoveConfig, recipe: Recipe, data: str) -> None:
-    settings = {"key": digest(config, recipe, data), "config": describe(config), "recipe": describe(recipe)}
-    path = folder / "settings.json"
-    if path.exists():
-        if json.loads(path.read_text(encoding="utf-8")).get("key") != settings["key"]:
-            raise ValueError(f"{folder} holds a training with other settings or data: choose another folder")
-    elif any((folder / name).exists() for name in ("model.pt", "last.ckpt", "curves.csv")):
-        raise ValueError(f"{folder} holds files that this training would overwrite: choose another folder")
-    else:
-        with atomic_path(path) as temporary:
-            temporary.write_text(json.dumps(settings, indent=1), encoding="utf-8")
 
 
 class _Curves(pl.Callback):

@@ -50,10 +50,11 @@ def plot_curves(
     """``"MAP"``, ``"MR1"`` or ``"loss"`` by epoch: each condition's mean, shaded over its seeds' range."""
     ax = new_axes(ax)
     for i, (name, rows) in enumerate(curves.groupby("condition", sort=False)):
-        epochs = rows.groupby("epoch")[measure]
+        epochs = rows.dropna(subset=measure).groupby("epoch")[measure]
         lap, place = divmod(i, len(COLOURS))
         style = {"color": COLOURS[place], "marker": MARKERS[place], "ls": ("-", "--", ":")[lap % 3]}
-        ax.plot(epochs.mean(), label=literal(name), ms=3, **style)  # type: ignore[arg-type]
+        every = max(1, epochs.ngroups // 12)
+        ax.plot(epochs.mean(), label=literal(name), ms=3, markevery=every, **style)  # type: ignore[arg-type]
         ax.fill_between(
             epochs.min().index, epochs.min(), epochs.max(), color=COLOURS[place], alpha=0.12, lw=0
         )
