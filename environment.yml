@@ -19,7 +19,7 @@ dependencies:
   - pandas>=2.2
   - pooch
   - python-xxhash>=3
-  - pytorch-cpu>=2.6
+  - pytorch-cpu>=2.9
   - pytorch-lightning>=2.4
   - scikit-learn
   - scipy

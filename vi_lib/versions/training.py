@@ -6,7 +6,7 @@ It gets ``last.ckpt`` after every epoch, ``curves.csv`` with a row an epoch, and
 import logging
 import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -21,6 +21,7 @@ from tqdm import tqdm
 
 from vi_lib.caching import atomic_path, describe, digest
 from vi_lib.versions.checkpoints import load_model, read_checkpoint, save_model
+from vi_lib.versions.kernels import wide_products
 from vi_lib.versions.lightning import CliqueDataModule, MoveModule
 from vi_lib.versions.move import Move, MoveConfig
 from vi_lib.versions.recipe import Recipe
@@ -98,7 +99,8 @@ def train(
             enable_model_summary=False,
             **options,
         )
-        trainer.fit(module, data, ckpt_path=last if last.exists() else None)
+        with wide_products() if trainer.strategy.root_device.type == "cpu" else nullcontext():
+            trainer.fit(module, data, ckpt_path=last if last.exists() else None)
     if trainer.is_global_zero and trainer.current_epoch == recipe.epochs:
         save_model(module.network, folder / "model.pt")
     return module.network.eval()

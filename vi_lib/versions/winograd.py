@@ -22,7 +22,7 @@ _FRAMES_AT_ONCE = 1024  # of short tracks, so that their products stay in the pr
 
 def time_convolution(x: Tensor, conv: nn.Conv2d) -> Tensor:
     """``conv(x)`` for ``(B, C, 1, T)`` and a dilated ``(1, 5)`` kernel, in whichever form is faster."""
-    if not suits_kernels(x) or max(conv.in_channels, conv.out_channels) < _FEWEST_CHANNELS:
+    if not suits_kernels(x) or min(conv.in_channels, conv.out_channels) < _FEWEST_CHANNELS:
         return conv(x)
     y = _Winograd.apply(x.squeeze(2).mT.contiguous(), conv.weight.squeeze(2), conv.bias, conv.dilation[1])
     return y.mT.unsqueeze(2)

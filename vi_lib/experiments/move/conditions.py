@@ -36,7 +36,7 @@ FULL_MODEL = {
     "quick": Setup(
         replace(_SMALL, embedding_size=256), Recipe(epochs=6, decay_epochs=(4, 5), patch_frames=900)
     ),
-    "study": Setup(replace(_SMALL, channels=16), Recipe(epochs=36, decay_epochs=(30, 33))),
+    "study": Setup(replace(_SMALL, channels=16), Recipe(epochs=56, decay_epochs=(49, 53))),
     "paper": Setup(MoveConfig(front_end=RELEASED_FRONT_END), Recipe()),
 }
 SEEDS = {"quick": (0,), "study": (0, 1, 2), "paper": (0, 1, 2)}
