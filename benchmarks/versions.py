@@ -22,6 +22,7 @@ from vi_lib.experiments.move.conditions import FULL_MODEL
 from vi_lib.metrics import mean_scores, query_scores
 from vi_lib.versions.alignment import qmax_distances
 from vi_lib.versions.crema import crema_pcp
+from vi_lib.versions.kernels import wide_products
 from vi_lib.versions.layers import stack_octave
 from vi_lib.versions.lightning import CliqueDataModule, MoveModule
 from vi_lib.versions.mining import triplet_loss
@@ -131,7 +132,8 @@ def _step(model: Move, forward: Callable[[Tensor], Tensor], patches: Tensor, wor
     """A whole step, at a rate of 0 so that every run starts from the same weights. Returns the gradients."""
     optimizer = torch.optim.SGD(model.parameters(), lr=0.0)
     optimizer.zero_grad()
-    triplet_loss(forward(patches), works, torch.Generator()).backward()
+    with wide_products():  # as in `train`
+        triplet_loss(forward(patches), works, torch.Generator()).backward()
     optimizer.step()
     return [weight.grad for weight in model.parameters() if weight.grad is not None]
 

@@ -7,9 +7,10 @@ from scipy.spatial.distance import cdist, pdist
 from torch import nn
 
 from vi_lib.experiments.move.conditions import FULL_MODEL
-from vi_lib.versions import layers, mining, pooling, prelu, winograd
+from vi_lib.versions import layers, mining, pooling, prelu
 from vi_lib.versions.anatomy import attention_over_time, key_scores, paper_input, plain_stages
 from vi_lib.versions.embedding import distance_rows, embed, fold
+from vi_lib.versions.kernels import wide_products
 from vi_lib.versions.layers import best_key_response, stack_octave
 from vi_lib.versions.mining import triplet_loss
 from vi_lib.versions.move import Move, MoveConfig
@@ -77,7 +78,7 @@ def test_the_fast_prelu_equals_torchs(slope, axes):
 )
 def test_winograds_convolution_equals_torchs_in_value_and_gradient(dilation, frames):
     torch.manual_seed(frames)
-    conv = nn.Conv2d(128, 7, (1, 5), dilation=(1, dilation)).double()
+    conv = nn.Conv2d(128, 131, (1, 5), dilation=(1, dilation)).double()
     x = torch.randn(3, 128, 1, frames, dtype=torch.float64, requires_grad=True)
     fast, direct = time_convolution(x, conv), conv(x)
     assert fast.grad_fn.name() != direct.grad_fn.name()
@@ -182,10 +183,19 @@ def test_a_training_step_has_the_gradients_of_pytorchs_own_layers(pool, monkeypa
         return loss, torch.autograd.grad(loss, list(model.parameters()), allow_unused=True)
 
     fast = gradients()
-    for module in (layers, pooling, prelu, winograd):
+    for module in (layers, pooling, prelu):
         monkeypatch.setattr(module, "suits_kernels", lambda x: False)
     monkeypatch.setattr(mining._BatchDistances, "apply", lambda e: torch.cdist(e, e) ** 2 / e.shape[1])
     torch.testing.assert_close(fast, gradients())
+
+
+def test_wide_products_keep_full_precision_and_restore_the_setting():
+    a, b = torch.randn(2, 256, 256, generator=torch.Generator().manual_seed(0))
+    before = torch.backends.mkldnn.matmul.fp32_precision
+    with wide_products():
+        product = a @ b
+    assert (product - a.double() @ b.double()).abs().max() < 1e-3  # in bfloat16 it would be 0.1
+    assert torch.backends.mkldnn.matmul.fp32_precision == before
 
 
 def test_only_attention_doubles_the_last_convolution():

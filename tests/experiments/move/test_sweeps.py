@@ -65,7 +65,8 @@ def made_up_results(effects, *, late_gain=0.0, longer_gain=0.01, seeds=3):
         [(name, seed, epoch, 4, late_gain * (epoch == 4)) for name, seed in runs for epoch in range(1, 5)],
         columns=["condition", "seed", "epoch", "epochs", "MAP"],
     )
-    schedule = pd.DataFrame({"epoch": [4, 12], "epochs": [4, 12], "MAP": [0.5, 0.5 + longer_gain]})
+    ends = [0.46, 0.54, 0.45 + longer_gain, 0.55 + longer_gain]  # two seeds of each length
+    schedule = pd.DataFrame({"epoch": [4, 4, 12, 12], "epochs": [4, 4, 12, 12], "MAP": ends})
     return scores[:0], scores, curves, schedule
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 
 from vi_lib.experiments.claims import Claim
 from vi_lib.experiments.move.conditions import FULL
-from vi_lib.experiments.move.sweeps import late_change, side_by_side
+from vi_lib.experiments.move.sweeps import late_change, longer_gain, side_by_side
 from vi_lib.metrics import crossed_bootstrap
 
 #: A difference in MAP under this is "no change", and a curve that moves less than this has levelled off.
@@ -85,8 +85,7 @@ def has_converged(conditions: Sequence[str], run_curves: pd.DataFrame, schedule:
     Lowering the learning rate flattens any curve, hence the last test, on a `move_schedule` table.
     """
     levelled = late_change(run_curves).reindex(conditions).abs() < MARGIN
-    final = schedule[schedule.epoch == schedule.epochs].MAP
-    return bool(run_curves.seed.nunique() > 1 and levelled.all() and final.max() - final.iloc[0] < MARGIN)
+    return bool(run_curves.seed.nunique() > 1 and levelled.all() and longer_gain(schedule) < MARGIN)
 
 
 def sweep_claims(

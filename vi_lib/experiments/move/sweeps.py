@@ -25,11 +25,11 @@ def move_curves(profile: str) -> pd.DataFrame:
 
 
 def move_schedule(profile: str) -> pd.DataFrame:
-    """What the shortened schedule costs: the full model's curve, beside that of a run three times as long."""
+    """What the shortened schedule costs: the full model's curves, and those of runs three times as long."""
     conditions = {FULL: FULL_MODEL[profile]}
     if profile == "study":
         conditions[f"{FULL}, 3 times the epochs"] = lengthened(FULL_MODEL[profile], 3)
-    return curves(conditions, profile, seeds=[0])
+    return curves(conditions, profile)
 
 
 def summarise(
@@ -61,3 +61,9 @@ def late_change(run_curves: pd.DataFrame) -> pd.Series:
         mean, last = rows.groupby("epoch").MAP.mean(), rows.epochs.max()
         changes[condition] = mean.get(last, float("nan")) - mean.get(round(0.75 * last), float("nan"))
     return pd.Series(changes, name="late change in MAP")
+
+
+def longer_gain(schedule: pd.DataFrame) -> float:
+    """How much higher the longest runs of a `move_schedule` table end than the shortest, in mean MAP."""
+    final = schedule[schedule.epoch == schedule.epochs].groupby("epochs").MAP.mean()
+    return float(final.iloc[-1] - final.iloc[0])
