@@ -38,7 +38,7 @@ class _LeakyReLU(torch.autograd.Function):
 
 @numba.njit(cache=True, fastmath={"contract", "reassoc"})
 def _gradients(slope: float, x: np.ndarray, upstream: np.ndarray, x_grad: np.ndarray) -> float:
-    slope_grad = 0.0
+    slope_grad: Any = 0.0
     for i in range(len(x)):
         value, grad = x[i], upstream[i]
         x_grad[i] = grad if value > 0 else slope * grad

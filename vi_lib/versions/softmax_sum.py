@@ -36,7 +36,7 @@ class SoftmaxSum(torch.autograd.Function):
 
 
 @numba.njit(cache=True)
-def _exponents(features: np.ndarray, alpha: float, out: np.ndarray) -> None:
+def _exponents(features: np.ndarray, alpha: Any, out: np.ndarray) -> None:
     """The scaled scores, less the largest of each channel, so that no exponential overflows."""
     tracks, frames, size = out.shape
     for b in range(tracks):
