@@ -31,7 +31,7 @@ Validation = Callable[[Move], Mapping[str, float]]
 
 
 class DivergedError(ValueError):
-    """The loss is no longer a number."""
+    """The loss or the network's state is no longer finite."""
 
 
 def train(
@@ -136,9 +136,11 @@ class _Curves(pl.Callback):
 
     def on_train_epoch_end(self, trainer: pl.Trainer, pl_module: Any) -> None:
         loss = float(trainer.callback_metrics["loss"])
-        if not np.isfinite(loss):
+        # Once its variance overflows, batch norm maps every track to 0, and the loss looks sane.
+        if not (np.isfinite(loss) and pl_module.network.lin_bn.running_var.isfinite().all()):
             raise DivergedError(
-                f"the loss is {loss} in epoch {trainer.current_epoch + 1}: lower the learning rate"
+                f"the training diverged in epoch {trainer.current_epoch + 1}: "
+                "lower the learning rate, or try another seed"
             )
         if not trainer.is_global_zero:
             return

@@ -25,6 +25,8 @@ from vi_lib.versions.prelu import OneSlopePReLU
 from vi_lib.versions.training import DivergedError, data_digest, train
 
 _TRAINING_CODE = (Move, OneSlopePReLU, MoveModule, CliqueDataModule, random_patch)
+#: Added to the seed of a run that diverges, as a narrow network now and then does at the published rate.
+_RESTART_SEEDS = (0, 1000, 2000)
 
 
 def run_folder(setup: Setup, profile: str, train_on: VersionSet | None = None) -> Path:
@@ -34,7 +36,28 @@ def run_folder(setup: Setup, profile: str, train_on: VersionSet | None = None) -
 
 
 def trained(setup: Setup, profile: str, train_on: VersionSet | None = None) -> Move:
-    """The network that a setup gives on a profile's training set, or on `train_on`."""
+    """The network that a setup gives on a profile's training set, or on `train_on`.
+
+    A run that diverges starts again with another seed, at most twice.
+    """
+    *earlier, last = _attempts(setup)[_restarts(setup, profile, train_on) :]
+    for attempt in earlier:
+        with suppress(DivergedError):
+            return _trained_once(attempt, profile, train_on)
+    return _trained_once(last, profile, train_on)
+
+
+def _attempts(setup: Setup) -> list[Setup]:
+    return [setup.but(seed=setup.recipe.seed + offset) for offset in _RESTART_SEEDS]
+
+
+def _restarts(setup: Setup, profile: str, train_on: VersionSet | None = None) -> int:
+    """How many attempts came before the one that finished, or 0 if none has."""
+    models = (run_folder(attempt, profile, train_on) / "model.pt" for attempt in _attempts(setup))
+    return next((count for count, model in enumerate(models) if model.exists()), 0)
+
+
+def _trained_once(setup: Setup, profile: str, train_on: VersionSet | None) -> Move:
     if train_on is not None:
         check_front_end(setup.config.front_end, train_on)
     folder = run_folder(setup, profile, train_on)
@@ -70,14 +93,16 @@ def _scoring_key(data: VersionSet) -> str:
 def _run_scores(
     setup: Setup, profile: str, data: VersionSet, scoring_key: str, train_on: VersionSet | None = None
 ) -> pd.DataFrame:
-    """One run's score for each query of a set. A run that diverged gets the worst scores."""
+    """One run's score for each query of a set. If every attempt diverged, it gets the worst scores."""
 
     def measure() -> pd.DataFrame:
         try:
-            return model_scores(trained(setup, profile, train_on), data).assign(diverged=False)
+            scores = model_scores(trained(setup, profile, train_on), data)
+            return scores.assign(diverged=False, restarts=_restarts(setup, profile, train_on))
         except DivergedError:
             ties = np.zeros(data.tracks.is_reference.sum())
-            return ranking_scores(data, [ties] * data.tracks.is_query.sum()).assign(diverged=True)
+            scores = ranking_scores(data, [ties] * data.tracks.is_query.sum())
+            return scores.assign(diverged=True, restarts=len(_RESTART_SEEDS) - 1)
 
     return cached("move-scores", (run_folder(setup, profile, train_on).name, scoring_key), measure)
 
@@ -114,9 +139,9 @@ def curves(
     validation, seeds = validation_set(profile), seeds or SEEDS[profile]
     tables = []
     for name, setup in _runs(conditions, seeds):
-        path = run_folder(setup, profile) / "curves.csv"
         with suppress(DivergedError):
             trained(setup, profile)
+        path = run_folder(_attempts(setup)[_restarts(setup, profile)], profile) / "curves.csv"
         if path.exists():
             tables.append(
                 pd.read_csv(path).assign(condition=name, seed=setup.recipe.seed, epochs=setup.recipe.epochs)
