@@ -120,6 +120,12 @@ def test_divergence_is_an_error_and_leaves_no_model(tmp_path):
     assert not (tmp_path / "model.pt").exists()
 
 
+def test_an_overflow_that_leaves_the_loss_finite_is_divergence_too(tmp_path):
+    huge = [track * 1e25 for track in FEATURES]
+    with pytest.raises(DivergedError):
+        train(huge, WORKS, tmp_path, config=CONFIG, recipe=Recipe(**SCHEDULE, learning_rate=0.0))
+
+
 def test_the_published_schedule():
     (optimizer,), (schedule,) = MoveModule(CONFIG, Recipe()).configure_optimizers()
     rates = []

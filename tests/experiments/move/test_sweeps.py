@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -36,7 +38,21 @@ def test_a_sweep_trains_only_what_is_new(monkeypatch):
         runs.sweep({"tiny": TINY.but(pooling=lambda h, alpha: h.sum(dim=-1))}, "quick", sets=sets)
 
 
-def test_a_run_that_diverges_gets_the_worst_scores():
+def test_a_run_that_diverges_starts_again_with_another_seed(monkeypatch):
+    train, seeds, setup = runs.train, [], TINY.but(embedding_size=9)
+
+    def unlucky(*args, recipe, **options):
+        seeds.append(recipe.seed)
+        return train(*args, recipe=replace(recipe, learning_rate=0.1 if recipe.seed else 1e20), **options)
+
+    monkeypatch.setattr(runs, "train", unlucky)
+    scores = runs.sweep({"tiny": setup}, "quick", sets=[validation_set("quick")])
+    assert set(zip(scores.seed, scores.restarts, scores.diverged, strict=True)) == {(0, 1, False)}
+    assert runs.curves({"tiny": setup}, "quick").MAP.item() == pytest.approx(scores.average_precision.mean())
+    assert seeds == [0, 1000]
+
+
+def test_a_run_that_always_diverges_gets_the_worst_scores():
     data = validation_set("quick")
     scores = runs.sweep({"wild": TINY.but(learning_rate=1e20)}, "quick", sets=[data])
     strangers = len(data) - data.tracks.groupby("work").work.transform("size")
