@@ -11,7 +11,10 @@ import pytest
 
 from vi_lib import Catalog
 from vi_lib.catalog import CatalogError, kinds
+from vi_lib.catalog.analysis import Request, analyse
+from vi_lib.catalog.rows import unpack
 from vi_lib.datasets import shipped
+from vi_lib.versions.search.layout import ROWS
 
 NAMES = ("greensleeves-folk", "greensleeves-piano", "jungle")
 
@@ -40,6 +43,31 @@ def test_it_answers_without_the_audio_unless_the_settings_have_changed(old, sql,
     else:
         with pytest.raises(CatalogError, match="Add them again"):
             ask()
+
+
+def same_codes(new, stored):
+    return new.shape == stored.shape and np.unpackbits((new ^ stored).view(np.uint8)).mean() < 0.01
+
+
+def same_sketch(new, stored):
+    # The voice may be retrained under one identity.
+    new, stored = (np.delete(sketch, ROWS["voice"], axis=0).astype(int) for sketch in (new, stored))
+    return new.shape == stored.shape and np.abs(new - stored).mean(axis=1).max() < 1
+
+
+@pytest.mark.parametrize(
+    ("kind", "part", "same"), [("recordings", "codes", same_codes), ("versions", "sketch", same_sketch)]
+)
+def test_an_analysis_that_has_changed_has_a_new_identity(old, sql, kind, part, same):
+    path = shipped.manifest().set_index("name").path["greensleeves-folk"]
+    analysis = analyse(Request(str(path), frozenset([kind])))
+    identity, new = getattr(analysis, part)
+    ((stored_identity, stored),) = sql(
+        old.path,
+        f"SELECT identity, data FROM {kinds.TABLES[kind]} JOIN tracks ON track = id "
+        f"WHERE digest = x'{analysis.digest.hex()}'",
+    )
+    assert same(new, unpack(stored)) or identity != stored_identity
 
 
 def test_adding_its_audio_from_a_new_place_brings_it_up_to_date(old, sounds):
