@@ -38,7 +38,8 @@ def test_a_sweep_trains_only_what_is_new(monkeypatch):
         runs.sweep({"tiny": TINY.but(pooling=lambda h, alpha: h.sum(dim=-1))}, "quick", sets=sets)
 
 
-def test_a_run_that_diverges_starts_again_with_another_seed(monkeypatch):
+def test_a_run_that_diverges_starts_again_with_another_seed(monkeypatch, tmp_path):
+    monkeypatch.setattr(runs, "cache_dir", lambda: tmp_path)  # an earlier run would be skipped
     train, seeds, setup = runs.train, [], TINY.but(embedding_size=9)
 
     def unlucky(*args, recipe, **options):

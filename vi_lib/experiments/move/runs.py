@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -29,6 +30,12 @@ _TRAINING_CODE = (Move, OneSlopePReLU, MoveModule, CliqueDataModule, random_patc
 _RESTART_SEEDS = (0, 1000, 2000)
 
 
+class _Run(NamedTuple):
+    model: Move
+    folder: Path
+    restarts: int
+
+
 def run_folder(setup: Setup, profile: str, train_on: VersionSet | None = None) -> Path:
     """Where a run is kept. It is finished once the folder holds ``model.pt``."""
     data = data_digest(train_on.features, train_on.tracks.work) if train_on else training_digest(profile)
@@ -40,27 +47,27 @@ def trained(setup: Setup, profile: str, train_on: VersionSet | None = None) -> M
 
     A run that diverges starts again with another seed, at most twice.
     """
-    *earlier, last = _attempts(setup)[_restarts(setup, profile, train_on) :]
-    for attempt in earlier:
+    return _finished_run(setup, profile, train_on).model
+
+
+def _finished_run(setup: Setup, profile: str, train_on: VersionSet | None = None) -> _Run:
+    attempts = [setup.but(seed=setup.recipe.seed + offset) for offset in _RESTART_SEEDS]
+    folders = [run_folder(attempt, profile, train_on) for attempt in attempts]
+
+    def run(restarts: int) -> _Run:
+        folder = folders[restarts]
+        return _Run(_trained_in(folder, attempts[restarts], profile, train_on), folder, restarts)
+
+    known_to_diverge = next((n for n, folder in enumerate(folders) if (folder / "model.pt").exists()), 0)
+    for restarts in range(known_to_diverge, len(attempts) - 1):
         with suppress(DivergedError):
-            return _trained_once(attempt, profile, train_on)
-    return _trained_once(last, profile, train_on)
+            return run(restarts)
+    return run(len(attempts) - 1)
 
 
-def _attempts(setup: Setup) -> list[Setup]:
-    return [setup.but(seed=setup.recipe.seed + offset) for offset in _RESTART_SEEDS]
-
-
-def _restarts(setup: Setup, profile: str, train_on: VersionSet | None = None) -> int:
-    """How many attempts came before the one that finished, or 0 if none has."""
-    models = (run_folder(attempt, profile, train_on) / "model.pt" for attempt in _attempts(setup))
-    return next((count for count, model in enumerate(models) if model.exists()), 0)
-
-
-def _trained_once(setup: Setup, profile: str, train_on: VersionSet | None) -> Move:
+def _trained_in(folder: Path, setup: Setup, profile: str, train_on: VersionSet | None) -> Move:
     if train_on is not None:
         check_front_end(setup.config.front_end, train_on)
-    folder = run_folder(setup, profile, train_on)
     folder.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(folder.with_suffix(".lock")):  # two notebooks may want the same run at once
         if (folder / "model.pt").exists():
@@ -97,8 +104,8 @@ def _run_scores(
 
     def measure() -> pd.DataFrame:
         try:
-            scores = model_scores(trained(setup, profile, train_on), data)
-            return scores.assign(diverged=False, restarts=_restarts(setup, profile, train_on))
+            run = _finished_run(setup, profile, train_on)
+            return model_scores(run.model, data).assign(diverged=False, restarts=run.restarts)
         except DivergedError:
             ties = np.zeros(data.tracks.is_reference.sum())
             scores = ranking_scores(data, [ties] * data.tracks.is_query.sum())
@@ -139,9 +146,10 @@ def curves(
     validation, seeds = validation_set(profile), seeds or SEEDS[profile]
     tables = []
     for name, setup in _runs(conditions, seeds):
-        with suppress(DivergedError):
-            trained(setup, profile)
-        path = run_folder(_attempts(setup)[_restarts(setup, profile)], profile) / "curves.csv"
+        try:
+            path = _finished_run(setup, profile).folder / "curves.csv"
+        except DivergedError:
+            path = run_folder(setup, profile) / "curves.csv"
         if path.exists():
             tables.append(
                 pd.read_csv(path).assign(condition=name, seed=setup.recipe.seed, epochs=setup.recipe.epochs)
