@@ -14,6 +14,7 @@ from vi_lib.experiments.move.conditions import FULL, FULL_MODEL, ablations, dime
 from vi_lib.experiments.move.data import synthetic_split, validation_set
 from vi_lib.experiments.move.observations import mr1_corrected, with_noise_tracks
 from vi_lib.experiments.move.scoring import ranking_scores
+from vi_lib.experiments.move.sweeps import late_change
 from vi_lib.versions.move import Move
 
 TINY = FULL_MODEL["quick"].but(epochs=1, channels=2, pooled_channels=8, embedding_size=8)
@@ -65,6 +66,15 @@ def test_a_protocol_ranks_only_references_for_only_queries():
     tracks = tracks.assign(is_query=[True, False, False, True, False], is_reference=[False, *[True] * 4])
     scores = ranking_scores(VersionSet("test", tracks, [None] * 5, "test"), [[3, 1, 2, 4], [1, 2, 0, 3]])
     assert (list(scores.track), list(scores.first_rank)) == (["v", "y"], [3, 2])
+
+
+@pytest.mark.parametrize(
+    ("every", "reached", "change"), [(1, 140, 0.035), (10, 140, 0.035), (10, 130, np.nan)]
+)
+def test_the_late_change_of_a_line_is_a_quarter_of_its_rise_if_the_run_finished(every, reached, change):
+    curve = pd.DataFrame({"condition": "line", "epoch": range(1, reached + 1), "epochs": 140})
+    curve["MAP"] = (curve.epoch / 1000).where(curve.epoch % every == 0)
+    assert late_change(curve)["line"] == pytest.approx(change, nan_ok=True)
 
 
 def made_up_results(effects, *, late_gain=0.0, longer_gain=0.01, seeds=3):

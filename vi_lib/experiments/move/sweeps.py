@@ -55,11 +55,15 @@ def side_by_side(scores: pd.DataFrame) -> pd.DataFrame:
 
 
 def late_change(run_curves: pd.DataFrame) -> pd.Series:
-    """Each condition's mean change of validation MAP over the last quarter of the epochs."""
+    """Each condition's mean change of validation MAP over the last quarter of the epochs.
+
+    If the quarter starts between two validations, its first MAP is interpolated.
+    """
     changes = {}
     for condition, rows in run_curves.groupby("condition", sort=False):
-        mean, last = rows.groupby("epoch").MAP.mean(), rows.epochs.max()
-        changes[condition] = mean.get(last, float("nan")) - mean.get(round(0.75 * last), float("nan"))
+        last = rows.epochs.max()
+        mean = rows.groupby("epoch").MAP.mean().reindex(range(1, last + 1)).interpolate(limit_area="inside")
+        changes[condition] = mean[last] - mean[round(0.75 * last)]
     return pd.Series(changes, name="late change in MAP")
 
 
