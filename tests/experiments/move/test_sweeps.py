@@ -39,8 +39,15 @@ def test_a_sweep_trains_only_what_is_new(monkeypatch):
         runs.sweep({"tiny": TINY.but(pooling=lambda h, alpha: h.sum(dim=-1))}, "quick", sets=sets)
 
 
+def test_a_sweep_hashes_your_training_set_once(monkeypatch):
+    own, data_digest, hashed = synthetic_split("quick", "test"), runs.data_digest, []
+    monkeypatch.setattr(runs, "data_digest", lambda *data: hashed.append(data[0]) or data_digest(*data))
+    runs.sweep({"tiny": TINY}, "quick", sets=[validation_set("quick")], seeds=[0, 1], train_on=own)
+    assert sum(features is own.features for features in hashed) == 1
+
+
 def test_a_run_that_diverges_starts_again_with_another_seed(monkeypatch, tmp_path):
-    monkeypatch.setattr(runs, "cache_dir", lambda: tmp_path)  # an earlier run would be skipped
+    monkeypatch.setenv("VI_LIB_CACHE", str(tmp_path))  # an earlier run would be skipped
     train, seeds, setup = runs.train, [], TINY.but(embedding_size=9)
 
     def unlucky(*args, recipe, **options):

@@ -36,10 +36,32 @@ class _Run(NamedTuple):
     restarts: int
 
 
-def run_folder(setup: Setup, profile: str, train_on: VersionSet | None = None) -> Path:
-    """Where a run is kept. It is finished once the folder holds ``model.pt``."""
-    data = data_digest(train_on.features, train_on.tracks.work) if train_on else training_digest(profile)
-    return cache_dir() / "move-runs" / digest(setup, data, _TRAINING_CODE)
+class _Runs:
+    """The runs on one training set: a profile's, or the user's own."""
+
+    def __init__(self, profile: str, own: VersionSet | None = None) -> None:
+        self.profile, self.own = profile, own
+        # It reads every track, so all the runs share it.
+        self.data_key = data_digest(own.features, own.tracks.work) if own else training_digest(profile)
+
+    def folder(self, setup: Setup) -> Path:
+        """Where a run is kept. It is finished once the folder holds ``model.pt``."""
+        return cache_dir() / "move-runs" / digest(setup, self.data_key, _TRAINING_CODE)
+
+    def finished(self, setup: Setup) -> _Run:
+        """The first attempt that does not diverge."""
+        attempts = [setup.but(seed=setup.recipe.seed + offset) for offset in _RESTART_SEEDS]
+        folders = [self.folder(attempt) for attempt in attempts]
+
+        def run(restarts: int) -> _Run:
+            folder = folders[restarts]
+            return _Run(_trained_in(folder, attempts[restarts], self.profile, self.own), folder, restarts)
+
+        known_to_diverge = next((n for n, folder in enumerate(folders) if (folder / "model.pt").exists()), 0)
+        for restarts in range(known_to_diverge, len(attempts) - 1):
+            with suppress(DivergedError):
+                return run(restarts)
+        return run(len(attempts) - 1)
 
 
 def trained(setup: Setup, profile: str, train_on: VersionSet | None = None) -> Move:
@@ -47,22 +69,7 @@ def trained(setup: Setup, profile: str, train_on: VersionSet | None = None) -> M
 
     A run that diverges starts again with another seed, at most twice.
     """
-    return _finished_run(setup, profile, train_on).model
-
-
-def _finished_run(setup: Setup, profile: str, train_on: VersionSet | None = None) -> _Run:
-    attempts = [setup.but(seed=setup.recipe.seed + offset) for offset in _RESTART_SEEDS]
-    folders = [run_folder(attempt, profile, train_on) for attempt in attempts]
-
-    def run(restarts: int) -> _Run:
-        folder = folders[restarts]
-        return _Run(_trained_in(folder, attempts[restarts], profile, train_on), folder, restarts)
-
-    known_to_diverge = next((n for n, folder in enumerate(folders) if (folder / "model.pt").exists()), 0)
-    for restarts in range(known_to_diverge, len(attempts) - 1):
-        with suppress(DivergedError):
-            return run(restarts)
-    return run(len(attempts) - 1)
+    return _Runs(profile, train_on).finished(setup).model
 
 
 def _trained_in(folder: Path, setup: Setup, profile: str, train_on: VersionSet | None) -> Move:
@@ -97,21 +104,19 @@ def _scoring_key(data: VersionSet) -> str:
     return digest(data.tracks.to_dict("list"), data_digest(data.features, []), data.front_end, model_scores)
 
 
-def _run_scores(
-    setup: Setup, profile: str, data: VersionSet, scoring_key: str, train_on: VersionSet | None = None
-) -> pd.DataFrame:
+def _run_scores(runs: _Runs, setup: Setup, data: VersionSet, scoring_key: str) -> pd.DataFrame:
     """One run's score for each query of a set. If every attempt diverged, it gets the worst scores."""
 
     def measure() -> pd.DataFrame:
         try:
-            run = _finished_run(setup, profile, train_on)
+            run = runs.finished(setup)
             return model_scores(run.model, data).assign(diverged=False, restarts=run.restarts)
         except DivergedError:
             ties = np.zeros(data.tracks.is_reference.sum())
             scores = ranking_scores(data, [ties] * data.tracks.is_query.sum())
             return scores.assign(diverged=True, restarts=len(_RESTART_SEEDS) - 1)
 
-    return cached("move-scores", (run_folder(setup, profile, train_on).name, scoring_key), measure)
+    return cached("move-scores", (runs.folder(setup).name, scoring_key), measure)
 
 
 def sweep(
@@ -127,12 +132,12 @@ def sweep(
     The profile gives whichever is not passed: the `sets` to score, the `seeds`, and the set to `train_on`.
     """
     sets, seeds = sets or evaluation_sets(profile), seeds or SEEDS[profile]
-    keyed_sets = [(data, _scoring_key(data)) for data in sets]
+    runs, keyed_sets = _Runs(profile, train_on), [(data, _scoring_key(data)) for data in sets]
     tables = [
-        _run_scores(setup, profile, data, key, train_on).assign(
+        _run_scores(runs, setup, data, key).assign(
             condition=name, seed=setup.recipe.seed, set=data.name, embedding_size=setup.config.embedding_size
         )
-        for name, setup in tqdm(_runs(conditions, seeds), desc="Runs", disable=None, leave=False)
+        for name, setup in tqdm(_seeded(conditions, seeds), desc="Runs", disable=None, leave=False)
         for data, key in keyed_sets
     ]
     table = pd.concat(tables, ignore_index=True).drop(columns=["reciprocal_rank", "precision_at_k"])
@@ -144,12 +149,12 @@ def curves(
 ) -> pd.DataFrame:
     """Training loss, and validation MAP and MR1: a row for each ``condition``, ``seed`` and ``epoch``."""
     validation, seeds = validation_set(profile), seeds or SEEDS[profile]
-    tables = []
-    for name, setup in _runs(conditions, seeds):
+    runs, tables = _Runs(profile), []
+    for name, setup in _seeded(conditions, seeds):
         try:
-            path = _finished_run(setup, profile).folder / "curves.csv"
+            path = runs.finished(setup).folder / "curves.csv"
         except DivergedError:
-            path = run_folder(setup, profile) / "curves.csv"
+            path = runs.folder(setup) / "curves.csv"
         if path.exists():
             tables.append(
                 pd.read_csv(path).assign(condition=name, seed=setup.recipe.seed, epochs=setup.recipe.epochs)
@@ -158,7 +163,7 @@ def curves(
     return _described(table, conditions, profile, seeds, [training_set(profile), validation])
 
 
-def _runs(conditions: Mapping[str, Setup], seeds: Sequence[int]) -> list[tuple[str, Setup]]:
+def _seeded(conditions: Mapping[str, Setup], seeds: Sequence[int]) -> list[tuple[str, Setup]]:
     return [(name, setup.but(seed=seed)) for seed in seeds for name, setup in conditions.items()]
 
 
