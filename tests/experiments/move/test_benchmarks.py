@@ -12,6 +12,7 @@ from vi_lib.experiments.move.benchmarks import (
     benchmark_claims,
     sample_works,
 )
+from vi_lib.experiments.move.conditions import FULL
 from vi_lib.report.move_benchmarks import table2, tradeoff_figure
 
 
@@ -40,7 +41,7 @@ def verdicts(scores, late_gain=0.0):
         [(name, epoch, 4, 0.5 + late_gain * epoch) for name in (SMALL, LARGE) for epoch in (3, 4)],
         columns=["condition", "epoch", "epochs", "MAP"],
     ).merge(scores[["seed"]].drop_duplicates(), how="cross")
-    return [claim.verdict for claim in benchmark_claims(scores, curves, curves)]
+    return [claim.verdict for claim in benchmark_claims(scores, curves, curves.assign(condition=FULL))]
 
 
 @pytest.mark.parametrize(

@@ -36,7 +36,7 @@ FULL_MODEL = {
     "quick": Setup(
         replace(_SMALL, embedding_size=256), Recipe(epochs=6, decay_epochs=(4, 5), patch_frames=900)
     ),
-    "study": Setup(replace(_SMALL, channels=16), Recipe(epochs=56, decay_epochs=(49, 53))),
+    "study": Setup(replace(_SMALL, channels=16), Recipe(epochs=140, decay_epochs=(100, 120))),
     "paper": Setup(MoveConfig(front_end=RELEASED_FRONT_END), Recipe()),
 }
 SEEDS = {"quick": (0,), "study": (0, 1, 2), "paper": (0, 1, 2)}
@@ -75,6 +75,15 @@ def dimensions(profile: str) -> dict[str, Setup]:
     """The points of Fig. 2 that a profile runs."""
     sizes = _QUICK_DIMENSIONS if profile == "quick" else DIMENSIONS
     return {f"d = {size}": FULL_MODEL[profile].but(embedding_size=size) for size in sizes}
+
+
+def schedules(profile: str) -> dict[str, Setup]:
+    """The full model and, in ``study``, the same network on the paper's schedule and on that one tripled."""
+    full, paper = FULL_MODEL[profile], FULL_MODEL["paper"].recipe
+    if profile != "study":
+        return {FULL: full}
+    published = full.but(epochs=paper.epochs, decay_epochs=paper.decay_epochs)
+    return {FULL: full, "the paper's schedule": published, "that schedule tripled": lengthened(published, 3)}
 
 
 def lengthened(setup: Setup, factor: float) -> Setup:

@@ -87,7 +87,7 @@ def _trained_in(folder: Path, setup: Setup, profile: str, train_on: VersionSet |
             config=setup.config,
             recipe=setup.recipe,
             validate=None if train_on else partial(validation_scores, validation_set(profile)),
-            validate_every=7 if profile == "study" else 1,  # it costs a quarter of an epoch there
+            validate_every=10 if profile == "study" else 1,  # it costs a quarter of an epoch there
             accelerator="auto" if profile == "paper" else "cpu",
         )
         (folder / "last.ckpt").unlink(missing_ok=True)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from vi_lib.experiments.move.conditions import FULL, FULL_MODEL, ablations, dimensions, lengthened
+from vi_lib.experiments.move.conditions import FULL, ablations, dimensions, schedules
 from vi_lib.experiments.move.runs import curves, sweep
 from vi_lib.metrics import crossed_bootstrap
 
@@ -25,11 +25,8 @@ def move_curves(profile: str) -> pd.DataFrame:
 
 
 def move_schedule(profile: str) -> pd.DataFrame:
-    """What the shortened schedule costs: the full model's curves, and those of runs three times as long."""
-    conditions = {FULL: FULL_MODEL[profile]}
-    if profile == "study":
-        conditions[f"{FULL}, 3 times the epochs"] = lengthened(FULL_MODEL[profile], 3)
-    return curves(conditions, profile)
+    """What more training would gain: the full model's curves, beside those of other schedules."""
+    return curves(schedules(profile), profile)
 
 
 def summarise(
@@ -68,6 +65,7 @@ def late_change(run_curves: pd.DataFrame) -> pd.Series:
 
 
 def longer_gain(schedule: pd.DataFrame) -> float:
-    """How much higher the longest runs of a `move_schedule` table end than the shortest, in mean MAP."""
-    final = schedule[schedule.epoch == schedule.epochs].groupby("epochs").MAP.mean()
-    return float(final.iloc[-1] - final.iloc[0])
+    """How much higher the longest runs of a `move_schedule` table end than the full model's, in mean MAP."""
+    final = schedule[schedule.epoch == schedule.epochs]
+    longest, full = final[final.epochs == final.epochs.max()], final[final.condition == FULL]
+    return float(longest.MAP.mean() - full.MAP.mean())
