@@ -61,7 +61,7 @@ def plot_curves(
     if measure == "loss":
         ax.axhline(1, color=GREY, ls=":", lw=0.8)
     ax.set(xlabel="Epoch", ylabel="Training loss" if measure == "loss" else f"Validation {measure}")
-    ax.xaxis.set_major_locator(MaxNLocator(integer=True))
+    ax.xaxis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10], integer=True))
     if legend:
         ax.legend(loc="center left", bbox_to_anchor=(1, 0.5))
     return ax
