@@ -99,13 +99,13 @@ def made_up_results(effects, *, late_gain=0.0, longer_gain=0.01, seeds=3):
         [(name, seed, epoch, 4, late_gain * (epoch == 4)) for name, seed in runs for epoch in range(1, 5)],
         columns=["condition", "seed", "epoch", "epochs", "MAP"],
     )
-    ends = {("shorter", 3): 0.3, (FULL, 4): 0.5, ("longer", 12): 0.5 + longer_gain}
+    ends = {  # two seeds of each length
+        ("shorter", 3): (0.26, 0.34),
+        (FULL, 4): (0.46, 0.54),
+        ("longer", 12): (0.45 + longer_gain, 0.55 + longer_gain),
+    }
     schedule = pd.DataFrame(
-        [
-            (name, epochs, epochs, end + luck)
-            for (name, epochs), end in ends.items()
-            for luck in (-0.04, 0.04)
-        ],
+        [(name, epochs, epochs, end) for (name, epochs), by_seed in ends.items() for end in by_seed],
         columns=["condition", "epoch", "epochs", "MAP"],
     )
     return scores[:0], scores, curves, schedule
